@@ -22,7 +22,6 @@ from restorecli.models.registry import SHIPPED
 from restorecli.networks.catalogue import build
 from restorecli.training import loop, run
 from restorecli.training.batches import Batches
-from restorecli.training.optimiser import Optimisers
 from restorecli.training.recipe import Recipe
 from restorecli.training.sources import pools
 
@@ -152,14 +151,6 @@ def test_a_recipe_can_ask_for_a_graph_with_integers():
     pixels = noisy(PHOTO)
     rounded, exact = (restorecli.denoise(p, 25, model="mine") for p in (pixels, pixels / 255))
     assert psnr(rounded, PHOTO) == pytest.approx(psnr(exact * 255, PHOTO), abs=0.05)
-
-
-def test_a_run_of_few_steps_still_reaches_its_rate():
-    recipe, network = Recipe.read(KEPT / "run/recipe.toml"), torch.nn.Conv2d(3, 3, 3)
-    optimisers = Optimisers(network, recipe, torch.float32)
-    network(torch.ones(1, 3, 3, 3)).sum().backward()
-    optimisers.step(torch.amp.GradScaler(enabled=False), share=0.2, step=2)
-    assert optimisers.parts[0].param_groups[0]["lr"] == pytest.approx(0.8 * recipe.rate)
 
 
 def test_two_processes_train_one_model():

@@ -24,11 +24,13 @@ def psnr(output: Tensor, batch: Batch) -> Tensor:
 
 def make_loss(recipe: Recipe, device: torch.device) -> Loss:
     def log_mse(output: Tensor, batch: Batch) -> Tensor:
-        """Easy and hard patches count alike; the floors keep flat ones from counting most."""
-        error = squared_error(output, batch.target) + recipe.floor
+        """Easy and hard windows count alike; the floors keep flat ones from counting most."""
+        squares = (output - batch.target).square().mean(1)
+        side = min(recipe.window or recipe.patch, recipe.patch) * batch.scale
+        error = F.avg_pool2d(squares, side, ceil_mode=True) + recipe.floor
         if recipe.relative_floor and output.shape[2:] == batch.planes.shape[2:]:
             damage = squared_error(batch.planes[:, : output.shape[1]], batch.target)
-            error = error + recipe.relative_floor * damage
+            error = error + recipe.relative_floor * damage[:, None, None]
         return error.log().mean()
 
     if recipe.loss == "cross-level":

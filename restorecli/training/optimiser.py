@@ -26,6 +26,15 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     return x
 
 
+def _direction(gradients: Tensor) -> Tensor:
+    """The step for a batch of weights, each with its outputs first and its inputs last."""
+    step = orthogonalise(gradients.flatten(2)).reshape(gradients.shape)
+    if gradients.shape[2:-1] == (3, 3):
+        # The same as training a 1×1 branch beside the convolution and folding it in.
+        step[:, :, 1, 1] += orthogonalise(gradients[:, :, 1, 1])
+    return step
+
+
 class Muon(torch.optim.Optimizer):
     """Orthogonalised Nesterov momentum (Jordan et al. 2024).
 
@@ -50,8 +59,8 @@ class Muon(torch.optim.Optimizer):
             gradient = torch.stack([w.grad.movedim(1, -1) for w in weights])
             momentum = self.state[weights[0]].setdefault("momentum", torch.zeros_like(gradient))
             momentum.lerp_(gradient, 0.05)
-            update = orthogonalise(gradient.lerp_(momentum, 0.95).flatten(2).to(self.dtype))
-            for weight, step in zip(weights, update.reshape(gradient.shape), strict=True):
+            update = _direction(gradient.lerp_(momentum, 0.95).to(self.dtype))
+            for weight, step in zip(weights, update, strict=True):
                 weight.mul_(1 - group["lr"] * self.decay).sub_(
                     step.movedim(-1, 1), alpha=group["lr"]
                 )

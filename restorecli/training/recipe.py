@@ -47,6 +47,7 @@ class Recipe(Settings):
     loss: Literal["log-mse", "mse", "cross-level", "noise-diagnosis", "yes-or-no"] = "log-mse"
     floor: Positive = 2e-5
     relative_floor: NotNegative = 0
+    window: Count | None = None
     alpha: Share = 0.3
     beta: Share = 0.3
     optimiser: Literal["muon", "sgd"] = "muon"

@@ -39,11 +39,19 @@ def off_grid_jpeg(planes: Array, quality: int, rng: Rng) -> Array:
     return jpeg(padded, quality, full_chroma=rng.random() < 0.4)[:, top:, left:]
 
 
+def softer_side(side: int, rng: Rng) -> int:
+    """A side to enlarge from: a camera's full-size picture is softer than the training ones."""
+    return max(round(side / rng.uniform(1.15, 2.5)), 4)
+
+
 def real(planes: Array, rng: Rng, weakest: float = 1.0) -> tuple[Array, Levels]:
     """Noise as real files hold it: a camera's, or white noise that was compressed afterwards."""
     if rng.random() < 0.8:
         sigma = rng.uniform(3, 14) if rng.random() < 0.6 else log_uniform(weakest, 32, rng)
         noisy, curve = noise.camera(planes, sigma / 255, rng)
+        if rng.random() < 0.55:
+            factor = noise.unevenness(planes, rng.uniform(0, 0.6), rng.random() ** 2)
+            noisy = planes + (noisy - planes) * factor / factor.mean()
         compress = rng.random() < 0.6
     else:
         noisy, curve = white(planes, log_uniform(3, 50, rng) / 255, rng)

@@ -66,6 +66,19 @@ def camera(planes: Array, sigma: float, rng: Rng) -> tuple[Array, Levels]:
     return planes + curve.sigma(brightness) * noise, curve
 
 
+def unevenness(planes: Array, colours: float, edges: float) -> Array:
+    """The factor by which a camera's processing changes its noise from place to place.
+
+    The colour matrix and tone curve raise it in the dim channels of strong colours, and noise
+    reduction leaves more of it along edges. Zero for both makes the factor 1.
+    """
+    planes = planes.clip(0, 1)
+    luma = planes.mean(0)
+    slope = scipy.ndimage.gaussian_gradient_magnitude(luma, 1, truncate=2)
+    factor: Array = ((luma + 0.08) / (planes + 0.08)) ** colours
+    return factor * (1 + edges * slope / (slope + 0.015))
+
+
 def measure(clean: Array, noisy: Array, curve: Levels) -> Levels:
     """The levels of the noise that is really there, given the shape of its curve."""
     noise = noisy - clean

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from restorecli.arrays import Array, quantise, to_grey, to_three
 from restorecli.degradations import mixtures, noise, scenes
+from restorecli.degradations.resize import resize
 from restorecli.levels import UNTOLD, Levels, variance
 from restorecli.restore.diagnosis import PATCH
 from restorecli.training.examples import Draw, Example
@@ -30,7 +31,10 @@ def noise_example(draw: Draw) -> Example:
     """The target is: noisy, white, impulses, and the five levels."""
     # A picture that is texture all over has no flat part to show that it is clean.
     rng, textured = draw.rng, draw.rng.random() < 0.35
-    clean = _mosaic(draw, 12, PATCH, candidates=8 if textured else 1)
+    side = mixtures.softer_side(PATCH, rng) if rng.random() < 0.3 else PATCH
+    clean = _mosaic(draw, 12, side, candidates=8 if textured else 1)
+    if side < PATCH:
+        clean = resize(clean, 12 * PATCH, PATCH, "lanczos").clip(0, 1)
     kind = rng.choice(3, p=[0.6, 0.18, 0.22] if textured else [0.27, 0.3, 0.43])
     levels = Levels.white(0)
     if kind == 0:

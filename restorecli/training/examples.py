@@ -80,9 +80,9 @@ def speckled(draw: Draw) -> Example:
 
 def camera(draw: Draw) -> Example:
     rng, clean = draw.rng, draw.clean(grey=0.12, synthetic=0.05)
-    if rng.random() < 0.5:  # a camera's full-size picture is softer than the reduced training ones
+    if rng.random() < 0.5:
         size = draw.recipe.patch
-        part = max(round(size / rng.uniform(1.15, 2.5)), 4)
+        part = mixtures.softer_side(size, rng)
         clean = resize(clean[:, :part, :part], size, size, "lanczos").clip(0, 1)
     noisy, levels = mixtures.real(clean, rng)
     # The diagnosis errs, so the network learns to check what it is told.

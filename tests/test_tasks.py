@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter
 
 import restorecli
-from restorecli.arrays import to_bytes, to_planes
+from restorecli.arrays import quantise, to_bytes, to_grey, to_planes
 from restorecli.degradations import masks, noise, rain, scenes
 from restorecli.degradations.jpeg import jpeg
 from restorecli.degradations.resize import resize_8bit
 from restorecli.errors import RestoreError
-from restorecli.restore import fill, inpaint, tiling
+from restorecli.restore import diagnosis, fill, inpaint, tiling
 from restorecli.restore.views import View
 
 PLANES, GREY = to_planes(PHOTO), np.ascontiguousarray(PHOTO[..., 1])
@@ -64,6 +64,13 @@ def test_each_noise_gets_the_model_that_was_trained_for_it(cli, clean, kind, mod
     iio.imwrite("clean.png", clean)
     cli("degrade", "clean.png", "--noise", kind, "-o", "noisy.png")
     assert json.loads(cli("denoise", "noisy.png", "--json").out)["model"] == model
+
+
+@pytest.mark.parametrize("name", ["astronaut.png", "chelsea.png", "coffee.png", "brick.png"])
+@pytest.mark.parametrize("sigma", [8, 15, 30])
+def test_white_noise_on_grey_is_not_taken_for_a_cameras(name, sigma):
+    grainy = quantise(noise.gaussian(to_grey(to_planes(sample(name))), sigma / 255, rng()))
+    assert diagnosis.diagnose(diagnosis.sample(View.of(grainy))).kind == "white"
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,10 @@ from restorecli.restore.views import Box, View
 
 PATCH = 32
 GRID = 10  # patches along each side of a square picture
-# Thresholds on the networks' log-odds. Leaving faint noise costs less than smoothing fine texture,
-# and JPEG and aliasing are told so surely that a doubtful reduction is most often a clean one.
-NOISY, WHITE, IMPULSES, CLEAN_REDUCTION = 1.0, 0.5, 1.0, -1.5
+# Thresholds on the networks' log-odds. Leaving faint noise costs less than smoothing fine texture.
+# Noise that might be white is best removed by the models for white noise, whatever made it.
+# JPEG and aliasing are told so surely that a doubtful reduction is most often a clean one.
+NOISY, WHITE, IMPULSES, CLEAN_REDUCTION = 1.0, -1.0, 1.0, -1.5
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,9 @@ def real(planes: Array, rng: Rng, weakest: float = 1.0) -> tuple[Array, Levels]:
     if rng.random() < 0.8:
         sigma = rng.uniform(3, 14) if rng.random() < 0.6 else log_uniform(weakest, 32, rng)
         noisy, curve = noise.camera(planes, sigma / 255, rng)
+        if rng.random() < 0.15:
+            length, axis = rng.uniform(1, 4), int(rng.integers(1, 3))
+            noisy = planes + noise.smeared(noisy - planes, length, axis, rng.uniform(0, 0.5))
         if rng.random() < 0.55:
             factor = noise.unevenness(planes, rng.uniform(0, 0.6), rng.random() ** 2)
             noisy = planes + (noisy - planes) * factor / factor.mean()

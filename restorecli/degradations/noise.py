@@ -79,6 +79,20 @@ def unevenness(planes: Array, colours: float, edges: float) -> Array:
     return factor * (1 + edges * slope / (slope + 0.015))
 
 
+def smeared(noise: Array, length: float, axis: int, share: float) -> Array:
+    """Noise drawn out along one axis, as video leaves it, and as strong as before.
+
+    The colour noise is smeared over `length` pixels, and the luma noise over a `share` of that.
+    """
+    luma = noise.mean(0, keepdims=True)
+    parts = []
+    for part, width in ((luma, share * length), (noise - luma, length)):
+        long = scipy.ndimage.gaussian_filter(part, width, mode="wrap", axes=axis)
+        parts.append(long * np.linalg.norm(part) / (np.linalg.norm(long) + 1e-9))
+    total: Array = parts[0] + parts[1]
+    return total
+
+
 def measure(clean: Array, noisy: Array, curve: Levels) -> Levels:
     """The levels of the noise that is really there, given the shape of its curve."""
     noise = noisy - clean
